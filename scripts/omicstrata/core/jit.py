@@ -16,3 +16,9 @@ def kernel(function: Function) -> Function:
     except RuntimeError:  # neither the install nor the home folder is writable
         compiled = njit(**settings)(function)
     return compiled
+
+
+@kernel
+def warm_up() -> int:
+    """The first call of any kernel sets numba up, which takes a third of a second."""
+    return 0

@@ -1,25 +1,15 @@
-"""What every step is given, and how it is run. A step is a module with `run(step)`."""
+"""What every step is given. A step is a module with `run(step)`."""
 
-import errno
-import gc
-import json
 import logging
-import sys
-import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from omicstrata.atomic import atomic
-from omicstrata.errors import InputError
-from omicstrata.workflow.receipts import Record
 
 log = logging.getLogger("omicstrata")
-
-QUIET_SECONDS = 20  # a job that runs longer shows its progress on the console too
 
 
 @dataclass
@@ -69,73 +59,3 @@ class Step:
         """For the closing lines of every run while this job is current. Those starting "Warning" come first."""
         log.info("%s", sentence)
         self.said.append(sentence)
-
-
-def run(marker: Path, threads: int) -> int:
-    record = Record(marker.parent.parent, marker.stem)
-    order = json.loads(record.file("order").read_bytes())
-    key, needs = order.pop("key"), order.pop("needs")
-    step = Step(**order, folder=record.folder, threads=threads)
-    label = " ".join(filter(None, (step.cohort, step.rule, step.name)))
-    started = time.monotonic()
-    try:
-        _log_to(record.log, label, always=step.rule == "download")
-        record.clear()
-        gc.disable()  # collections during the imports find nothing and cost a tenth of a small job
-        module = import_module(f"omicstrata.steps.{step.rule}")
-        _spare_imports(step.rule)
-        gc.freeze()
-        gc.enable()
-        module.run(step)
-        record.sign(key, needs, step.written, step.cached, step.said)
-    except Exception as error:
-        message = _explain(error, record)
-        log.debug("Failed: %s", message, exc_info=not isinstance(error, InputError))
-        print(f"Error in {label}: {message}", file=sys.stderr)
-        with suppress(OSError):
-            record.file("error").write_text(message, encoding="utf-8")
-        return 1
-    log.debug("Done in %.1f s, %.1f s of CPU", time.monotonic() - started, time.process_time())
-    return 0
-
-
-def _spare_imports(rule: str) -> None:
-    """On first use Arrow looks for pandas and numba for SciPy's BLAS, and those imports outlast many steps."""
-
-    class Hidden:
-        @staticmethod
-        def find_spec(name: str, path: Any, target: Any = None) -> None:
-            if name in ("pandas", "scipy.linalg"):
-                raise ModuleNotFoundError(name)
-
-    sys.meta_path.insert(0, Hidden)
-    if "pyarrow" in sys.modules:
-        sys.modules["pyarrow"].array([0])
-    if rule in ("partition", "cluster"):
-        import_module("numba.np.arraymath")
-    sys.meta_path.remove(Hidden)
-
-
-def _explain(error: Exception, record: Record) -> str:
-    if isinstance(error, InputError):
-        return str(error)
-    if isinstance(error, MemoryError):
-        return "ran out of memory; allow more, or use fewer samples or features"
-    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-        return f"{record.folder}: no space left on the disk; free some and run again"
-    return f"{type(error).__name__}: {error} (details in {record.log})"
-
-
-def _log_to(path: Path, label: str, *, always: bool) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    file = logging.FileHandler(path, "w", "utf-8")
-    file.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
-    console = logging.StreamHandler()
-    console.setLevel(logging.INFO)
-    console.setFormatter(logging.Formatter("%(label)s: %(message)s", defaults={"label": label}))
-    console.addFilter(lambda entry: always or entry.relativeCreated > 1000 * QUIET_SECONDS)
-    logging.raiseExceptions = False  # a full disk is reported once, by the step
-    logging.captureWarnings(True)
-    logging.getLogger().addHandler(file)
-    log.addHandler(console)
-    log.setLevel(logging.DEBUG)

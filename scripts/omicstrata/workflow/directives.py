@@ -21,13 +21,16 @@ OVERALL = ("summarize", "index")
 OVERALL_NAMED = ("experiment", "experiment_report")
 
 
+def in_conda(workflow: Any) -> bool:
+    return any(method.name == "CONDA" for method in workflow.deployment_settings.deployment_method)
+
+
 class Directives:
     def __init__(self, workflow: Any, plan: Plan) -> None:
         self.plan = plan
         self.cores = workflow.resource_settings.cores
-        conda = any(method.name == "CONDA" for method in workflow.deployment_settings.deployment_method)
         # -I keeps the host's packages out of a conda environment; -P keeps steps/ off the module path.
-        python = ["python", "-I"] if conda else [sys.executable, "-P"]
+        python = ["python", "-I"] if in_conda(workflow) else [sys.executable, "-P"]
         start = shlex.join([*python, str(LAUNCHER)]).replace("{", "{{").replace("}", "}}")
         self.command = start + " {output.done:q} {threads}"
 

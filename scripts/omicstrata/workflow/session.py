@@ -4,12 +4,14 @@ import json
 import subprocess
 import sys
 from collections.abc import Mapping
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 from omicstrata.errors import InputError
+from omicstrata.workflow import forks
 from omicstrata.workflow.config import resolve
-from omicstrata.workflow.directives import LAUNCHER, OVERALL
+from omicstrata.workflow.directives import LAUNCHER, OVERALL, in_conda
 from omicstrata.workflow.lock import Lock
 from omicstrata.workflow.plan import Job, Plan
 from omicstrata.workflow.receipts import OUTDIR, remove_superseded
@@ -21,6 +23,7 @@ class Session:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
         self.lock = Lock(plan.outdir)
+        self._started = ExitStack()
 
     @classmethod
     def open(cls, workflow: Any, config: Mapping[str, Any], root: Path) -> "Session":
@@ -58,6 +61,8 @@ class Session:
             # The limit on submissions starts one more endless timer with every job that ends, which costs a
             # tenth of a core after 300 jobs. No option turns it off.
             workflow.scheduler.job_rate_limiter = None
+            if forks.AVAILABLE and not in_conda(workflow):
+                self._started.enter_context(forks.fork_server())
         for job in self.plan.jobs.values():
             if job.rule in OVERALL and not job.record.file("done").exists():
                 job.record.clear()  # an outdated summary must not outlive a run that is killed
@@ -74,6 +79,7 @@ class Session:
         for job in self.plan.jobs.values():
             if job.rule in OVERALL and (job not in current or _is_behind(job)):
                 self._gather(job, current)
+        self._started.close()
         _say(["", *closing_lines(self.plan, current)])
 
     def _prepare(self, dry_run: bool, main_snakefile: bool) -> None:
