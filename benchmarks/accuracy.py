@@ -15,12 +15,13 @@ import numpy as np
 
 from benchmarks import datasets
 from omicstrata.core.agreement import adjusted_rand, contingency
-from omicstrata.core.contract import Cohort, Floats, Ints, Table, View
+from omicstrata.core.contract import Cohort, Floats, Ints, View
 from omicstrata.core.gram import principal_components
 from omicstrata.evaluate.logrank import Survival, logrank_metrics
 from omicstrata.partitions import cuts
 from omicstrata.partitions.representations import COMPONENTS, REPRESENTATIONS
 from omicstrata.selection.driver import Outcome, choose_k, solve
+from omicstrata.tables import Table
 
 CANDIDATES = range(2, 9)
 EIGHT = (

@@ -13,11 +13,12 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_array, check_random_state, validate_data
 
 from omicstrata.catalog import METHODS
-from omicstrata.core.contract import ABSENT, Cohort, Solution, Table, View
+from omicstrata.core.contract import ABSENT, Cohort, Solution, View
 from omicstrata.errors import InputError
 from omicstrata.inputs.ids import unify
 from omicstrata.preprocess.samples import require_connected
 from omicstrata.selection.driver import Outcome, solve
+from omicstrata.tables import Table
 
 _COMMON = {
     "n_clusters": ((2, 3, 4, 5, 6, 7, 8), "The number of subtypes, or a list of candidates to choose from."),

@@ -10,12 +10,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from omicstrata.core.contract import ABSENT, Cohort, Floats, Ints, Options, Partitions, Solution
+from omicstrata.core.contract import ABSENT, REFIT, Cohort, Floats, Ints, Options, Partitions, Solution
 from omicstrata.core.gram import principal_components
+from omicstrata.core.graph import one_hot
 from omicstrata.core.jit import kernel
 from omicstrata.core.kmeans import GRAM_LIMIT, Space
 from omicstrata.core.parallel import parallel_map
-from omicstrata.core.seeds import draw_seed, generator
+from omicstrata.core.seeds import draw_seed, generator, subsample
 
 STARTS = 10
 MAX_PASSES = 100
@@ -65,7 +66,7 @@ def consensus(
     seed = draw_seed(rng)
     cells = Cells.of(labels, weights)
     covered = max(float(weights @ (labels != ABSENT).sum(axis=1)), 1e-300)
-    rows = _landmarks(n, rng)
+    rows = subsample(n, GRAM_LIMIT, rng)
     space = Space.from_gram(_one_hot_gram(labels[:, rows], weights))
     groups = cells.groups[rows]
     counts = np.arange(n + 2)
@@ -91,8 +92,8 @@ def eigengaps(labels: Ints, ks: Sequence[int], rng: np.random.Generator) -> dict
 
     The eigenvalues lie between 0 and 1, and k groups that no partition mixes put k − 1 of them at 1.
     """
-    labels = labels[:, _landmarks(labels.shape[1], rng)]
-    indicators = _one_hot(labels, np.ones(len(labels)), by_size=True)
+    labels = labels[:, subsample(labels.shape[1], GRAM_LIMIT, rng)]
+    indicators = _centred_indicators(labels, np.ones(len(labels)), by_size=True)
     spectrum = np.zeros(max(ks))
     scores = principal_components(indicators, max(*ks, 20), rng)[:, : max(ks)]
     spectrum[: scores.shape[1]] = np.square(scores).sum(axis=0) / len(labels)
@@ -108,39 +109,31 @@ def fit(
 ) -> dict[int, Solution]:
     seed = draw_seed(rng)
     shared = not any(made.serves.any() for made in partitions)
-    solutions = {}
+    solutions: dict[int, Solution] = {}
     for some in [ks] if shared else [[k] for k in ks]:
         labels = np.concatenate([made.labels[made.serving(some[0])] for made in partitions])
-        gaps = eigengaps(labels, some, generator(seed, "spectrum"))
-        for k, found in consensus(labels, some, generator(seed), starts=options["n_starts"]).items():
-            solutions[k] = replace(found, scores={**found.scores, "eigengap": gaps[k]})
+        solutions |= consensus(labels, some, generator(seed), starts=options["n_starts"])
+        if REFIT not in options:
+            for k, gap in eigengaps(labels, some, generator(seed, "spectrum")).items():
+                solutions[k] = replace(solutions[k], scores={**solutions[k].scores, "eigengap": gap})
     return solutions
 
 
-def _landmarks(n: int, rng: np.random.Generator) -> Ints:
-    return np.arange(n) if n <= GRAM_LIMIT else np.sort(rng.choice(n, GRAM_LIMIT, replace=False))
-
-
-def _one_hot(labels: Ints, weights: Floats, *, by_size: bool = False) -> Floats:
+def _centred_indicators(labels: Ints, weights: Floats, *, by_size: bool = False) -> Floats:
     """(samples, base clusters). Each block is centred over the samples it covers, so gaps shape nothing."""
-    widths = labels.max(axis=1).astype(int) + 1
-    partition = np.repeat(np.arange(len(labels)), widths)
-    cluster = np.arange(widths.sum()) - np.repeat(np.cumsum(widths) - widths, widths)
-    members = labels[partition] == cluster[:, None].astype(labels.dtype)
-    covered = labels != ABSENT
-    sizes = np.count_nonzero(members, axis=1)
-    shares = (sizes / covered.sum(axis=1)[partition]).astype(np.float32)
-    indicators = members - covered[partition] * shares[:, None]
-    indicators *= np.sqrt(weights[partition] / (np.maximum(sizes, 1) if by_size else 1), dtype=np.float32)[
-        :, None
-    ]
+    partition = np.repeat(np.arange(len(labels)), labels.max(axis=1) + 1)
+    indicators, covered = one_hot(labels), labels != ABSENT
+    sizes = indicators.sum(axis=1, dtype=float)
+    indicators -= covered[partition] * (sizes / covered.sum(axis=1)[partition]).astype(np.float32)[:, None]
+    squares = weights[partition] / np.maximum(sizes, 1) if by_size else weights[partition]
+    indicators *= np.sqrt(squares, dtype=np.float32)[:, None]
     return indicators.T
 
 
 def _one_hot_gram(labels: Ints, weights: Floats) -> Floats:
     products = np.zeros((labels.shape[1],) * 2, np.float32)
     for start in range(0, len(labels), 100):
-        block = _one_hot(labels[start : start + 100], weights[start : start + 100])
+        block = _centred_indicators(labels[start : start + 100], weights[start : start + 100])
         products += block @ block.T
     return products
 

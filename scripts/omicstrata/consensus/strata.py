@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from omicstrata.consensus.ecc import consensus
 from omicstrata.consensus.strata_views import Layer, agreements, joint_distances, joint_points
-from omicstrata.core.contract import ABSENT, Cohort, Floats, Ints, Options, Partitions, Solution, Table
+from omicstrata.core.contract import ABSENT, REFIT, Cohort, Floats, Ints, Options, Partitions, Solution
 from omicstrata.core.indices import silhouette
 from omicstrata.core.neighbours import (
     landmarks,
@@ -19,7 +19,8 @@ from omicstrata.core.neighbours import (
 )
 from omicstrata.core.parallel import parallel_map
 from omicstrata.core.seeds import draw_seed, generator
-from omicstrata.partitions.cuts import COMMON_LEVELS, FINER, cut, peer_sums, stacked, with_variance
+from omicstrata.partitions.cuts import COMMON_LEVELS, FINER, cut, peer_sums, with_variance
+from omicstrata.tables import Table, concat, take
 
 MIN_SIGNAL = 0.01  # even a view of noise places the samples that have no other
 BASE_AGREEMENT = 0.05  # a view that agrees with no other may still be right
@@ -46,9 +47,6 @@ def fit(
     ]
     points = joint_points(layers, cohort.n_samples, generator(seed, "points"))
     distances = joint_distances(layers, rows)
-    n = len(rows)
-    graph = rank_graph(nearest_neighbours(distances, min(round(1.7 * np.sqrt(n)), MAX_NEIGHBOURS, n // 2)))
-    spectrum = sparse_spectrum(graph, max(ks) + 1, generator(seed, "spectrum"))[0]
 
     own, joint = cut(points[rows], distances, ks, generator(seed, "cuts"))
     joint_labels = np.full((len(own), cohort.n_samples), ABSENT, np.int16)
@@ -56,18 +54,24 @@ def fit(
     labels = np.concatenate([*(made.labels for made in partitions), joint_labels])
     for name, value in {"view": JOINT, "representation": "blend", "weight": JOINT_WEIGHT}.items():
         joint[name] = np.full(len(own), value, members[name].dtype)
-    members = stacked([members, joint])
+    members = concat([members, joint])
 
     def solve(k: int) -> Solution:
         used = members["level"] <= k + FINER
-        table = {name: column[used] for name, column in members.items()}
+        table = take(members, used)
         table["weight"] /= table["weight"].sum()
         found = consensus(labels[used], [k], generator(seed), table["weight"])[k]
-        scores = {**found.scores, **support(graph, spectrum, points[rows], found.labels[rows], k)}
-        tables = {"members": table, "view_weights": views}
-        return replace(found, scores=scores, embedding=points, tables=tables)
+        return replace(found, embedding=points, tables={"members": table, "view_weights": views})
 
-    return dict(zip(ks, parallel_map(solve, ks), strict=True))
+    solutions = dict(zip(ks, parallel_map(solve, ks), strict=True))
+    if REFIT not in options:
+        count = min(round(1.7 * np.sqrt(len(rows))), MAX_NEIGHBOURS, len(rows) // 2)
+        graph = rank_graph(nearest_neighbours(distances, count))
+        spectrum = sparse_spectrum(graph, max(ks) + 1, generator(seed, "spectrum"))[0]
+        for k, found in solutions.items():
+            scores = support(graph, spectrum, points[rows], found.labels[rows], k)
+            solutions[k] = replace(found, scores={**found.scores, **scores})
+    return solutions
 
 
 def support(graph: csr_array, spectrum: Floats, points: Floats, labels: Ints, k: int) -> dict[str, float]:
@@ -92,7 +96,7 @@ def _weighted(cohort: Cohort, partitions: Sequence[Partitions], rows: Ints) -> t
         [made.labels[:, rows][made.tables["members"]["level"] <= COMMON_LEVELS] for made in partitions]
     )
     trust = np.maximum(signal, MIN_SIGNAL) * (agreement + BASE_AGREEMENT) ** AGREEMENT_POWER
-    members = stacked(
+    members = concat(
         [
             {name: table[name] for name in ["representation", "cut", "level", "conductance"]}
             for table in tables

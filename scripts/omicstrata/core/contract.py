@@ -13,13 +13,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from omicstrata.tables import Table
+
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Options = Mapping[str, Any]
-Table = dict[str, Any]
 
 ABSENT = -1
 """The label of a sample that a partition does not cover."""
+
+REFIT = "refit"
+"""Among the options of a refit for stability, of which only the labels are used."""
 
 
 @dataclass(frozen=True)

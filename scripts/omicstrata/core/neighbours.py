@@ -7,6 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from omicstrata.core.contract import Floats, Ints
+from omicstrata.core.seeds import subsample
 
 LANDMARKS = 2000  # samples in a graph; its distances are the only square matrix
 LOCAL_SCALE = 10  # neighbours whose mean squared distance is a sample's own unit
@@ -17,7 +18,7 @@ RESIDUAL = 1e-3
 
 
 def landmarks(n: int, rng: np.random.Generator) -> Ints:
-    return np.arange(n) if n <= LANDMARKS else np.sort(rng.choice(n, LANDMARKS, replace=False))
+    return subsample(n, LANDMARKS, rng)
 
 
 def nearest_neighbours(distances: Floats, count: int) -> Ints:

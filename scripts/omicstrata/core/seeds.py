@@ -11,3 +11,8 @@ def generator(seed: int, *purpose: str | int) -> np.random.Generator:
 
 def draw_seed(rng: np.random.Generator) -> int:
     return int(rng.integers(2**63))
+
+
+def subsample(n: int, most: int, rng: np.random.Generator) -> np.ndarray:
+    """Ascending positions of all of n items, or of `most` drawn at random."""
+    return np.arange(n) if n <= most else np.sort(rng.choice(n, most, replace=False))

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from omicstrata.core.agreement import contingency, information
-from omicstrata.core.contract import Ints, Table
+from omicstrata.core.agreement import contingency, entropy, information
+from omicstrata.core.contract import Ints
 from omicstrata.evaluate.logrank import Survival, chi2_p
+from omicstrata.tables import Table
 
 PERMUTATIONS = 199
 MAX_SAMPLES = 5000
@@ -55,7 +56,10 @@ def dependence(subtypes: Ints, levels: np.ndarray, rng: np.random.Generator) -> 
     if len(np.unique(own)) < 2 or not 1 < len(np.unique(codes)) < len(known):
         return None
     mutual, own_entropy, factor_entropy = information(contingency(own, codes))
-    chance = np.array([information(contingency(own, rng.permutation(codes)))[0] for _ in range(PERMUTATIONS)])
+    # Shuffling leaves each side's own entropy as it is.
+    cells = np.unique(own, return_inverse=True)[1] * (codes.max() + 1)
+    joint = [entropy(np.bincount(cells + rng.permutation(codes))) for _ in range(PERMUTATIONS)]
+    chance = np.maximum(own_entropy + factor_entropy - np.array(joint), 0)
     expected = float(chance.mean())
     beyond = mutual - expected
     return Dependence(

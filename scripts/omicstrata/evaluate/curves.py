@@ -7,9 +7,10 @@ import numpy as np
 from lifelines import KaplanMeierFitter
 from lifelines.statistics import logrank_test
 
-from omicstrata.core.contract import Floats, Ints, Table
+from omicstrata.core.contract import Floats, Ints
 from omicstrata.evaluate.fdr import fdr
 from omicstrata.evaluate.logrank import Survival
+from omicstrata.tables import Table
 
 
 def kaplan_meier(survival: Survival) -> Table:

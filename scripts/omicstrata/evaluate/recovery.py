@@ -6,7 +6,8 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from omicstrata.core.agreement import contingency
-from omicstrata.core.contract import Ints, Table
+from omicstrata.core.contract import Ints
+from omicstrata.tables import Table
 
 
 def gene_selection(

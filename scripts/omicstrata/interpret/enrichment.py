@@ -5,8 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from omicstrata.core.contract import Floats, Ints, Table
+from omicstrata.core.contract import Floats, Ints
 from omicstrata.evaluate.fdr import fdr
+from omicstrata.tables import Table
 
 COLUMNS = {
     "group": object,

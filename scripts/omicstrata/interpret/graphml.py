@@ -4,7 +4,7 @@ import re
 from typing import Any
 from xml.etree import ElementTree
 
-from omicstrata.core.contract import Table
+from omicstrata.tables import Table
 
 NAMESPACE = "http://graphml.graphdrawing.org/xmlns"
 NODE_KEYS = {"name": "string", "reason": "string"}

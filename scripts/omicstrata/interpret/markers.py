@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from scipy.special import erfc
 
-from omicstrata.core.contract import Floats, Ints, Table
+from omicstrata.core.contract import Floats, Ints
 from omicstrata.core.jit import kernel
 from omicstrata.evaluate.fdr import fdr
+from omicstrata.tables import Table
 
 LABEL_BITS = 0xFFFF  # a float32 leaves the lowest 29 bits of a float64 empty
 

@@ -7,13 +7,14 @@ from functools import partial
 import numpy as np
 
 from omicstrata.catalog.icluster import searched, switch
-from omicstrata.core.contract import Cohort, Floats, Ints, Options, Partitions, Solution, Table
+from omicstrata.core.contract import Cohort, Floats, Ints, Options, Partitions, Solution
 from omicstrata.core.gap import gap_statistics
 from omicstrata.core.indices import indices
 from omicstrata.core.parallel import parallel_map
 from omicstrata.errors import InputError
 from omicstrata.models import icluster_search
 from omicstrata.models.icluster_search import INDEX_SIGNS, Clustering, Variant, search
+from omicstrata.tables import Table
 
 MAX_SEARCHED = 1000
 """Seeds and indices look at pairs of samples, so past this many the grid is searched on a random part."""

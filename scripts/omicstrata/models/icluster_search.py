@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from omicstrata.core.cmeans import fuzzy_cmeans, fuzzy_memberships, possibilistic_cmeans
-from omicstrata.core.contract import Floats, Ints, Table
+from omicstrata.core.contract import Floats, Ints
 from omicstrata.core.gram import squared_distances
 from omicstrata.core.indices import indices_of_partitions
 from omicstrata.core.rough import boundary_threshold, dense_seeds, rough_fuzzy_cmeans
+from omicstrata.tables import Table
 
 INDEX_SIGNS = {"pod": -1, "silhouette": 1, "dunn": 1, "davies_bouldin": -1}  # 1 where higher is better
 

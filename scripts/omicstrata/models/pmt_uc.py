@@ -6,13 +6,15 @@ from functools import partial
 
 import numpy as np
 
-from omicstrata.core.contract import Cohort, Floats, Ints, Options, Partitions, Solution, Table
+from omicstrata.core.contract import Cohort, Floats, Ints, Options, Partitions, Solution
 from omicstrata.core.kmeans import Space
 from omicstrata.core.memory import require_memory
 from omicstrata.core.parallel import parallel_map
+from omicstrata.core.seeds import draw_seed
 from omicstrata.models.screening import screen
 from omicstrata.models.subnetworks import network_tables
 from omicstrata.models.t_mixture import Mixture, Model, fit_mixture
+from omicstrata.tables import Table
 
 LAMBDA1 = (2, 4, 8)
 LAMBDA2 = (3, 5, 10)  # below 3, AWE keeps edges that arise by chance among the thousands of pairs
@@ -49,7 +51,7 @@ def fit(
     ]
     robust = options["start"] == "robust"
     space = Space.of(np.clip(X, -CLIP, CLIP) if robust else X, rng)
-    seed = int(rng.integers(2**63))
+    seed = draw_seed(rng)
 
     def solve(k: int) -> Solution | None:
         generator = np.random.default_rng([seed, k])  # so that k's answer does not depend on the other ks

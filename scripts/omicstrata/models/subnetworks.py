@@ -6,8 +6,9 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from omicstrata.core.contract import Ints, Table
+from omicstrata.core.contract import Ints
 from omicstrata.models.t_mixture import Component
+from omicstrata.tables import Table
 
 REASONS = np.array(["mean", "linked", "network"], object)  # a gene gets the first that holds
 

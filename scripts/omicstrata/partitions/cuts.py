@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from omicstrata.core.contract import Cohort, Floats, Ints, Options, Partitions, Table
+from omicstrata.core.contract import Cohort, Floats, Ints, Options, Partitions
 from omicstrata.core.gram import centred, principal_components, squared_distances
 from omicstrata.core.graph import pair_distances
 from omicstrata.core.kmeans import Space
@@ -25,6 +25,7 @@ from omicstrata.partitions.representations import (
     scales,
     standardized,
 )
+from omicstrata.tables import Table, concat
 
 CUTS = ("graph", "kmeans")
 NEIGHBOURS = 9
@@ -50,7 +51,7 @@ def make(cohort: Cohort, ks: Sequence[int], options: Options, rng: np.random.Gen
         return labels[:, _nearest_landmarks(spaces[name], rows)], table
 
     labels, tables = zip(*parallel_map(cut_space, spaces), strict=True)
-    members = stacked(tables)
+    members = concat(tables)
     members["clarity"] = (members["conductance"] + CLEAN) ** -SHARPNESS
     members["signal"] = np.full(len(members["level"]), signal(x[rows], generator(seed, "signal")))
     shares = members["clarity"] / peer_sums(members["clarity"], members) * (members["level"] <= COMMON_LEVELS)
@@ -106,10 +107,6 @@ def peer_sums(values: Floats, members: Table) -> Floats:
     """For each member, the sum over those of its level and cut, among which alone conductances compare."""
     peers = 2 * members["level"] + (members["cut"] == "graph")
     return np.bincount(peers, values)[peers]
-
-
-def stacked(tables: Sequence[Table]) -> Table:
-    return {name: np.concatenate([table[name] for table in tables]) for name in tables[0]}
 
 
 def with_variance(points: Floats, variance: float) -> Floats:

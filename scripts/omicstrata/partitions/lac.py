@@ -12,10 +12,11 @@ from itertools import pairwise
 import numpy as np
 
 from omicstrata.catalog.lac import ENSEMBLE_OPTIONS
-from omicstrata.core.contract import ABSENT, Cohort, Floats, Ints, Options, Partitions, Table
+from omicstrata.core.contract import ABSENT, Cohort, Floats, Ints, Options, Partitions
 from omicstrata.core.graph import one_hot
 from omicstrata.core.jit import kernel
 from omicstrata.core.parallel import parallel_map
+from omicstrata.tables import Table
 
 MAX_ROUNDS = 30  # LAC's assignment does not descend its objective, so a run can cycle
 BATCH_CLUSTERS = 128

@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from omicstrata.core.contract import Cohort, Floats, Options, Partitions, Table
+from omicstrata.core.contract import Cohort, Floats, Options, Partitions
 from omicstrata.core.latent import JointModel
 from omicstrata.core.parallel import parallel_map
 from omicstrata.errors import InputError
+from omicstrata.tables import Table
 
 # Multiples of the root mean square loading of a view that carries an equal share of a dimension.
 LASSO_STRENGTHS = (0.25, 0.5, 1.0)

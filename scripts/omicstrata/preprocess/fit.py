@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from omicstrata.core.contract import Floats, Ints, Table
+from omicstrata.core.contract import Floats, Ints
 from omicstrata.errors import InputError
 from omicstrata.inputs.annotation import ProbeMap
 from omicstrata.inputs.matrix import Matrix
@@ -18,6 +18,7 @@ from omicstrata.preprocess.scale import Transform, depth_reference, is_raw_count
 from omicstrata.preprocess.settings import Settings
 from omicstrata.preprocess.sex import DOSAGE_KINDS, chromosome_in_name, follows_sex, on_sex_chromosomes
 from omicstrata.preprocess.state import GENE_SEPARATOR, State, finished, transformed
+from omicstrata.tables import Table
 
 AVERAGED = "averaged into its genes"
 ILLUMINA_PROBE = re.compile(r"cg\d{8}")

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from omicstrata.core.contract import Table
 from omicstrata.errors import InputError
 from omicstrata.inputs.cells import examples
 from omicstrata.inputs.clinical import Clinical
 from omicstrata.inputs.ids import match, patient_of, require_overlap
+from omicstrata.tables import Table
 
 _BOOLEANS = {True: ("true", "yes", "on", "1"), False: ("false", "no", "off", "0")}
 

@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from omicstrata.core.contract import Floats, Ints, Table
+from omicstrata.core.contract import Floats, Ints
 from omicstrata.inputs.matrix import Matrix
 from omicstrata.preprocess import batches as batch_effects
 from omicstrata.preprocess.blocks import Chosen
 from omicstrata.preprocess.scale import Transform, ranks, size_factors
 from omicstrata.preprocess.settings import Settings
+from omicstrata.tables import Table
 
 GENE_SEPARATOR = ";"
 

@@ -11,7 +11,7 @@ from omicstrata.report.results import Results, rows, where
 from omicstrata.report.style import shorten
 from omicstrata.report.survival import median_text
 from omicstrata.report.words import count, fixed, known, p_phrase, series, whole
-from omicstrata.storage import take
+from omicstrata.tables import take
 
 SMALL_SUBTYPE = 10  # samples
 FRAGILE = 0.6  # a subtype's mean Jaccard overlap with its refits (Hennig 2007)

@@ -7,7 +7,7 @@ from omicstrata.report import marks, style
 from omicstrata.report.page import Listing, Plot, Section
 from omicstrata.report.results import Results, Row, rows
 from omicstrata.report.words import LEAST_P, fixed, p_cell, series, whole
-from omicstrata.storage import take
+from omicstrata.tables import take
 
 GENE_SETS = 30  # in the figure
 

@@ -16,7 +16,7 @@ from omicstrata.report import marks, style
 from omicstrata.report.page import Listing, Plot, Section
 from omicstrata.report.results import Results, distinct, locate, rows, where
 from omicstrata.report.words import count, figures, fixed, p_cell, whole
-from omicstrata.storage import Table, take
+from omicstrata.tables import Table, take
 
 NAMED_ROWS = 60  # of the heatmap, over all views
 ROW = 0.092  # inches

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from omicstrata.report import marks, style
 from omicstrata.report.results import where
 from omicstrata.report.words import count
-from omicstrata.storage import Table, take
+from omicstrata.tables import Table, take
 
 NODES = 36
 PANELS = 8

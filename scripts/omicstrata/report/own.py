@@ -14,7 +14,7 @@ from omicstrata.report.networks import draw_networks
 from omicstrata.report.page import Plot, Section
 from omicstrata.report.results import Results, distinct, spread, where
 from omicstrata.report.structure import HEATMAP_SAMPLES, seriate, stored_consensus
-from omicstrata.storage import Table, take
+from omicstrata.tables import Table, take
 
 FEATURES = 10  # in each panel
 PANELS = 12

@@ -10,7 +10,8 @@ import numpy as np
 
 from omicstrata.core.contract import Ints
 from omicstrata.report.style import shorten
-from omicstrata.storage import Table, read_metadata, read_table, take
+from omicstrata.storage import read_metadata, read_table
+from omicstrata.tables import Table, take
 
 Row = dict[str, Any]
 

@@ -11,7 +11,7 @@ from omicstrata.report import marks, style, words
 from omicstrata.report.page import Block, Listing, Notes, Plot, Section
 from omicstrata.report.results import Results, Row, distinct, spread, where
 from omicstrata.report.words import count, figures, fixed, known, p_cell, p_phrase, whole
-from omicstrata.storage import Table, take
+from omicstrata.tables import Table, take
 
 STEPS = 1000  # of a curve
 CENSOR_MARKS = 250

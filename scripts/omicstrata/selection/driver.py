@@ -9,7 +9,7 @@ import numpy as np
 from omicstrata.catalog import METHODS
 from omicstrata.catalog.entries import Method, load
 from omicstrata.catalog.runs import Slot, check_size, resolve_options, slots
-from omicstrata.core.contract import ABSENT, Cohort, Floats, Ints, Options, Partitions, Solution
+from omicstrata.core.contract import ABSENT, REFIT, Cohort, Floats, Ints, Options, Partitions, Solution
 from omicstrata.core.gram import cluster_means, principal_components, squared_distances
 from omicstrata.core.indices import indices
 from omicstrata.core.memory import require_memory
@@ -192,7 +192,7 @@ def _resampled(
         labels: dict[int, Ints] = {}
         for ks in alike.values():
             try:
-                held = {**options, **solutions[ks[0]].tuned}
+                held = {**options, **solutions[ks[0]].tuned, REFIT: True}
                 found = _fit(method, part, feasible(part, ks), held, (*identity, number + 1))
             except InputError:  # too few samples are left for these k
                 continue

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from omicstrata.core.contract import Cohort, Floats, Ints, View
 from omicstrata.core.parallel import parallel_map
+from omicstrata.core.seeds import subsample
 from omicstrata.selection.valleys import MAX_COMPONENTS, valley_depths
 
 MIN_SAMPLES = 12
@@ -52,9 +53,7 @@ def _p_value(evidence: Floats | None) -> float:
 
 def _evidence(view: View, rng: np.random.Generator, references: int) -> Floats | None:
     """One number for the view and then one for each reference cloud; None where it cannot be tested."""
-    values = view.values
-    if len(values) > MAX_SAMPLES:
-        values = values[np.sort(rng.choice(len(values), MAX_SAMPLES, replace=False))]
+    values = view.values[subsample(len(view.values), MAX_SAMPLES, rng)]
     if len(values) < MIN_SAMPLES or view.kind == "mutation" or _two_valued(values):
         return None
     distances = _squared_distances(values)

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from omicstrata.core.contract import Cohort, Ints, Table
+from omicstrata.core.contract import Cohort, Ints
 from omicstrata.core.gram import centred, cluster_means
+from omicstrata.tables import Table
 
 MAX_SAMPLES = 5000
 

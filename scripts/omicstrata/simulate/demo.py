@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from omicstrata.core.contract import Floats, Ints, Table
+from omicstrata.core.contract import Floats, Ints
+from omicstrata.tables import Table
 
 MODULE = 40  # features that a subtype raises, and as many that it lowers
 

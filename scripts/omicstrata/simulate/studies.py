@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from omicstrata.catalog.simulators import CLASSES, EXPRESSION, TRUE_EDGES, TRUE_GENES
-from omicstrata.core.contract import Floats, Ints, Table
+from omicstrata.core.contract import Floats, Ints
 from omicstrata.core.seeds import draw_seed
 from omicstrata.errors import InputError
 from omicstrata.simulate import clouds, networks, regulation
+from omicstrata.tables import Table
 
 # The mean and variance of all genes in each cluster (Yu et al. 2017).
 LEUKEMIAS = ((1.3851, 0.2337), (1.2287, 0.1630), (1.3252, 0.2806), (1.2649, 0.2225), (1.2016, 0.2856))

@@ -11,7 +11,8 @@ from omicstrata.interpret.model_file import load
 from omicstrata.interpret.platforms import Placed, describe, place
 from omicstrata.steps.step import Step
 from omicstrata.steps.stored import load_selected
-from omicstrata.storage import from_rows, read_table
+from omicstrata.storage import read_table
+from omicstrata.tables import from_rows
 
 FOLDER = "methods/classifier"
 

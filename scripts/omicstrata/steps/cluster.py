@@ -9,7 +9,7 @@ from omicstrata.selection.driver import solve
 from omicstrata.selection.shares import view_shares
 from omicstrata.steps.step import Step, log
 from omicstrata.steps.stored import candidates, load_cohort, load_partitions
-from omicstrata.storage import Table, concat
+from omicstrata.tables import Table, concat
 
 EMBEDDING_DIMENSIONS = 10
 
@@ -18,6 +18,7 @@ def run(step: Step) -> None:
     settings = step.settings
     cohort, ids = load_cohort(step.folder, settings["views"])
     ks = candidates(step)
+    stored = [load_partitions(step.folder, name) for name in settings["partitions"]]
     tables: dict[str, list[Table]] = defaultdict(list)
     for repeat in range(settings["repeats"]):
         log.info("Repeat %d of %d, on %d samples", repeat + 1, settings["repeats"], cohort.n_samples)
@@ -28,7 +29,7 @@ def run(step: Step) -> None:
             settings["options"],
             settings["seed"],
             repeat=repeat,
-            partitions=[load_partitions(step.folder, name, repeat) for name in settings["partitions"]],
+            partitions=[next(repeats) for repeats in stored],
             resamples=0 if repeat else settings["resamples"],
             threads=step.threads,
         )

@@ -13,7 +13,8 @@ from omicstrata.evaluate.external import external_indices
 from omicstrata.evaluate.logrank import Survival, logrank_metrics
 from omicstrata.steps.outcomes import UNCLASSIFIED, Outcomes
 from omicstrata.steps.step import Step
-from omicstrata.storage import Table, from_rows, read_metadata, read_table, take, write_tsv
+from omicstrata.storage import read_metadata, read_table, write_tsv
+from omicstrata.tables import Table, from_rows, take
 
 LABEL_FREE = ("silhouette", "dunn", "davies_bouldin", "pod", "stability", "n_unclassified")
 CONFOUNDING = ("method", "k", "factor", "n_levels", "ami", "explained", "p", "strong", "survival_p")

@@ -13,7 +13,8 @@ from omicstrata.report.experiments.compared import ALL, Compared, Row
 from omicstrata.report.experiments.page import experiment_page
 from omicstrata.steps.report import publish
 from omicstrata.steps.step import Step
-from omicstrata.storage import Table, concat, from_rows, read_table
+from omicstrata.storage import read_table
+from omicstrata.tables import Table, concat, from_rows
 
 COMPARISON = ("method", "metric", "n", "mean", "sd", "sd_repeats", "p_t", "published", "source")
 OVERALL = (

@@ -11,7 +11,8 @@ from omicstrata.inputs.clinical import Clinical
 from omicstrata.inputs.ids import match
 from omicstrata.steps.known import clinical_table, known_labels
 from omicstrata.steps.step import Step
-from omicstrata.storage import Table, read_table, take
+from omicstrata.storage import read_table
+from omicstrata.tables import Table, take
 
 UNCLASSIFIED = 0  # in place of a subtype's number
 SAMPLE_TYPE, KNOWN_LABEL = "sample type", "known label"

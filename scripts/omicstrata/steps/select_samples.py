@@ -22,7 +22,8 @@ from omicstrata.preprocess.samples import (
 from omicstrata.preprocess.settings import Settings
 from omicstrata.steps.known import clinical_table, known_labels
 from omicstrata.steps.step import Step
-from omicstrata.storage import Table, concat, read_table, write_tsv
+from omicstrata.storage import read_table, write_tsv
+from omicstrata.tables import Table, concat
 
 
 def run(step: Step) -> None:

@@ -1,6 +1,6 @@
 """Write and read the files that steps hand to each other."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,7 +10,8 @@ from omicstrata.core.contract import Cohort, Ints, Partitions, View
 from omicstrata.inputs.matrix import Matrix, load_matrix
 from omicstrata.preprocess.state import State
 from omicstrata.steps.step import Step
-from omicstrata.storage import concat, read_metadata, read_table, take
+from omicstrata.storage import read_metadata, read_table
+from omicstrata.tables import concat, take
 
 
 @dataclass(frozen=True)
@@ -74,12 +75,11 @@ def save_partitions(step: Step, repeats: Sequence[Partitions], samples: Sequence
             step.write(f"partitions/{step.name}.{name}.{repeat}", table)
 
 
-def load_partitions(folder: Path, name: str, repeat: int) -> Partitions:
+def load_partitions(folder: Path, name: str) -> Iterator[Partitions]:
+    """Those of each repeat in turn."""
     path = folder / "partitions" / f"{name}.parquet"
-    rows, metadata = read_table(path), read_metadata(path)
-    rows = take(rows, rows["repeat"] == repeat)
-    tables = {
-        table: read_table(path.with_name(f"{name}.{table}.{repeat}.parquet"))
-        for table in metadata["tables"][repeat]
-    }
-    return Partitions(rows["labels"].reshape(-1, len(metadata["samples"])), rows["serves"], tables)
+    every, metadata = read_table(path), read_metadata(path)
+    for repeat, names in enumerate(metadata["tables"]):
+        rows = take(every, every["repeat"] == repeat)
+        tables = {table: read_table(path.with_name(f"{name}.{table}.{repeat}.parquet")) for table in names}
+        yield Partitions(rows["labels"].reshape(-1, len(metadata["samples"])), rows["serves"], tables)

@@ -1,7 +1,8 @@
 import numpy as np
 
 from omicstrata.steps.step import Step
-from omicstrata.storage import Table, concat, read_table
+from omicstrata.storage import read_table
+from omicstrata.tables import Table, concat
 
 COLUMNS = {
     "cohort": object,

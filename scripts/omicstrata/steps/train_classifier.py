@@ -6,7 +6,8 @@ from omicstrata.interpret.model_file import save
 from omicstrata.interpret.reference import Training
 from omicstrata.steps.step import Step, log
 from omicstrata.steps.stored import load_selected, load_state
-from omicstrata.storage import read_metadata, read_table, take
+from omicstrata.storage import read_metadata, read_table
+from omicstrata.tables import take
 
 
 def run(step: Step) -> None:

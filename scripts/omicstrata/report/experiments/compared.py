@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from omicstrata.core.contract import Floats, Table
+from omicstrata.core.contract import Floats
 from omicstrata.report.style import colour
+from omicstrata.tables import Table
 
 ALL = "all"
 Row = dict[str, Any]

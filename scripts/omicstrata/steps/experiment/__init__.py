@@ -11,7 +11,7 @@ from omicstrata.steps.experiment import scoring
 from omicstrata.steps.experiment.fitting import Fit, Fitter
 from omicstrata.steps.experiment.prepared import Prepared, prepare
 from omicstrata.steps.step import Step, log
-from omicstrata.storage import Table, concat
+from omicstrata.tables import Table, concat
 
 
 def run(step: Step) -> None:

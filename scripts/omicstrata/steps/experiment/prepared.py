@@ -16,7 +16,8 @@ from omicstrata.evaluate.logrank import Survival
 from omicstrata.steps.outcomes import Outcomes
 from omicstrata.steps.step import Step
 from omicstrata.steps.stored import load_cohort
-from omicstrata.storage import Table, read_table
+from omicstrata.storage import read_table
+from omicstrata.tables import Table
 
 
 @dataclass(frozen=True)

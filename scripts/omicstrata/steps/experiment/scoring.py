@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from omicstrata.catalog.metrics import METRICS
-from omicstrata.core.contract import Table
 from omicstrata.core.seeds import generator
 from omicstrata.evaluate.external import external_indices
 from omicstrata.evaluate.logrank import logrank_metrics
 from omicstrata.evaluate.recovery import gene_selection, structural_hamming_distances
 from omicstrata.steps.experiment.fitting import Fit
 from omicstrata.steps.experiment.prepared import Prepared
+from omicstrata.tables import Table
 
 NO_EDGES = {name: np.empty(0, int) for name in ("subtype", "feature_a", "feature_b")}
 SURFACE_AXES = ("lasso", "omega", "gamma")

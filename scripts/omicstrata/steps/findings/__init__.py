@@ -9,7 +9,7 @@ from omicstrata.steps.findings import agreement, features, networks
 from omicstrata.steps.findings.reported import Reported, write
 from omicstrata.steps.outcomes import KNOWN_LABEL, Outcomes
 from omicstrata.steps.step import Step
-from omicstrata.storage import from_rows
+from omicstrata.tables import from_rows
 
 
 def run(step: Step) -> None:

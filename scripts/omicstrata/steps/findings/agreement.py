@@ -6,7 +6,8 @@ import numpy as np
 from omicstrata.evaluate.external import external_indices
 from omicstrata.steps.findings.reported import Reported, labelled, write
 from omicstrata.steps.step import Step
-from omicstrata.storage import Table, concat, from_rows, read_table, take
+from omicstrata.storage import read_table
+from omicstrata.tables import Table, concat, from_rows, take
 
 
 def run(step: Step, reported: Reported) -> None:

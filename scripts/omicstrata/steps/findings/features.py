@@ -18,7 +18,7 @@ from omicstrata.preprocess.state import State, apply, finished, transformed
 from omicstrata.steps.findings.reported import Reported, labelled, write
 from omicstrata.steps.step import Step
 from omicstrata.steps.stored import Selected, load_selected, load_state
-from omicstrata.storage import Table, concat, from_rows, take
+from omicstrata.tables import Table, concat, from_rows, take
 
 MOST_MARKERS = (
     25_000  # rows for each view and subtype: a whole transcriptome, or the best of an array's probes

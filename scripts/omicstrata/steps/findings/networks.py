@@ -9,7 +9,8 @@ from omicstrata.interpret.enrichment import enrich
 from omicstrata.interpret.graphml import to_graphml
 from omicstrata.steps.findings.reported import Reported, labelled
 from omicstrata.steps.step import Step
-from omicstrata.storage import Table, read_table, take
+from omicstrata.storage import read_table
+from omicstrata.tables import Table, take
 
 
 def run(step: Step, reported: Reported, gene_sets: Mapping[str, Sequence[str]] | None) -> None:

@@ -8,7 +8,8 @@ from omicstrata.errors import InputError
 from omicstrata.inputs.cells import examples
 from omicstrata.steps.outcomes import UNCLASSIFIED
 from omicstrata.steps.step import Step
-from omicstrata.storage import Table, read_metadata, read_table, take
+from omicstrata.storage import read_metadata, read_table
+from omicstrata.tables import Table, take
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from omicstrata.evaluate.verdict import p_text
 from omicstrata.steps.findings.reported import Reported, labelled, write
 from omicstrata.steps.outcomes import Outcomes
 from omicstrata.steps.step import Step
-from omicstrata.storage import concat, from_rows
+from omicstrata.tables import concat, from_rows
 
 LEAST_P = 1e-300  # near the end of floating point
 
