@@ -17,7 +17,9 @@ from omicstrata.errors import InputError
 from omicstrata.tables import Table
 
 FORMAT_VERSION = 1
-GROUP_CELLS = 1 << 23  # 32 MB of floats in a row group, so that a matrix is read without a second copy
+GROUP_CELLS = (
+    1 << 25
+)  # 128 MB of floats in a row group: each is copied to be written, and smaller ones are slow
 METADATA_KEY = b"omicstrata"
 
 

@@ -17,6 +17,7 @@ GRAM_LIMIT = 2500  # samples; beyond it no n × n matrix is formed
 COMPONENTS = 50
 LANDMARKS = 1000
 MAX_PASSES = 100
+NARROW = 8  # samples for each dimension
 
 
 class Space(ABC):
@@ -27,7 +28,7 @@ class Space(ABC):
     @staticmethod
     def of(x: Floats, rng: np.random.Generator) -> "Space":
         if len(x) <= GRAM_LIMIT:
-            return GramSpace(gram(x))
+            return GramSpace(gram(x), x)
         points = centred(x) if x.shape[1] <= COMPONENTS else principal_components(x, COMPONENTS, rng)
         return PointSpace(points)
 
@@ -54,9 +55,12 @@ class Space(ABC):
 
 
 class GramSpace(Space):
-    def __init__(self, products: Floats) -> None:
+    def __init__(self, products: Floats, points: Floats | None = None) -> None:
         self.products = np.ascontiguousarray(products, np.float32)
         self.n_samples = len(products)
+        self.points = None  # kept where they are so narrow that they give a start's sums sooner
+        if points is not None and NARROW * points.shape[1] <= len(points):
+            self.points = centred(points).astype(np.float64)
 
     def subset(self, rows: Ints) -> Space:
         return GramSpace(self.products.take(rows, 0).take(rows, 1))
@@ -74,9 +78,15 @@ class GramSpace(Space):
 
         def run(i: int) -> float:
             _seed(self.products, draws[i], labels[i])
-            return _move(self.products, sizes[i], labels[i])
+            return _move(self.products, self._sums(labels[i], sizes[i]), labels[i])
 
         return labels, np.array(parallel_map(run, range(len(sizes))))
+
+    def _sums(self, labels: Ints, k: int) -> Floats:
+        """Each sample's inner products with each cluster's members, added up, (k, samples)."""
+        if self.points is None:
+            return _cluster_sums(self.products, labels, k)
+        return _cluster_sums(self.points, labels, k) @ self.points.T
 
 
 class PointSpace(Space):
@@ -88,7 +98,7 @@ class PointSpace(Space):
 
     def subset(self, rows: Ints) -> Space:
         points = self.points[rows]
-        return GramSpace(gram(points)) if len(points) <= GRAM_LIMIT else PointSpace(points)
+        return GramSpace(gram(points), points) if len(points) <= GRAM_LIMIT else PointSpace(points)
 
     def distances(self, labels: Ints) -> Floats:
         return squared_distances(self.points, cluster_means(self.points, labels, int(labels.max()) + 1))
@@ -168,21 +178,26 @@ def _seed(products: Floats, draws: Floats, labels: Ints) -> None:
 
 
 @kernel
-def _move(products: Floats, k: int, labels: Ints) -> float:
+def _cluster_sums(rows: Floats, labels: Ints, k: int) -> Floats:
+    sums = np.zeros((k, rows.shape[1]))
+    for i in range(len(rows)):
+        row, joined = rows[i], sums[labels[i]]
+        for j in range(len(row)):
+            joined[j] += row[j]
+    return sums
+
+
+@kernel
+def _move(products: Floats, sums: Floats, labels: Ints) -> float:
     """Move single samples while that lowers the inertia, which is returned."""
-    n = len(products)
-    sums = np.zeros((k, n))  # each sample's inner products with a cluster's members, added up
-    within = np.zeros(k)  # those of all pairs in a cluster
+    k, n = sums.shape
+    within = np.zeros(k)  # the inner products of all pairs in a cluster, added up
     sizes = np.zeros(k)
     trace = 0.0
     for i in range(n):
-        row, joined = products[i], sums[labels[i]]
-        for j in range(n):
-            joined[j] += row[j]
-        sizes[labels[i]] += 1
-        trace += row[i]
-    for i in range(n):
         within[labels[i]] += sums[labels[i], i]
+        sizes[labels[i]] += 1
+        trace += products[i, i]
     # Joining cluster c adds shrink[c] * norm - slope[c] * sums[c, i] + offset[c] to the inertia.
     shrink, slope, offset = np.empty(k), np.empty(k), np.empty(k)
     changed = True

@@ -11,6 +11,8 @@ import pyarrow as pa
 from omicstrata import storage
 from omicstrata.inputs.grid import as_floats
 
+STRIP_CELLS = 1 << 18  # read at a time, so that they are turned around within the CPU's cache
+
 
 @dataclass
 class Matrix:
@@ -55,9 +57,15 @@ def load_matrix(path: Path) -> Matrix:
         values = np.empty((file.metadata.num_rows, len(columns)), np.float32)
         rows: list[str] = []
         for group in range(file.num_row_groups):
-            table = file.read_row_group(group, use_threads=False)
-            values[len(rows) : len(rows) + len(table)] = as_floats(table.remove_column(0))
-            rows += table.column(0).to_pylist()
+            ids = file.reader.read_row_group(group, [0], use_threads=False).column(0).to_pylist()
+            block, width = values[len(rows) : len(rows) + len(ids)], max(16, STRIP_CELLS // max(1, len(ids)))
+            for start in range(
+                0, len(columns), width
+            ):  # by position, since an id may equal the corner's name
+                positions = range(1 + start, 1 + min(start + width, len(columns)))
+                strip = file.reader.read_row_group(group, positions, use_threads=False)
+                block[:, start : start + width] = as_floats(strip)
+            rows += ids
     pa.default_memory_pool().release_unused()
     chromosomes = None if listed is None else listed.split(",")
     if corner == "feature":
