@@ -20,7 +20,7 @@ from omicstrata.errors import InputError
 from omicstrata.selection.driver import solve
 
 SIZES = [(n, d) for n in (100, 1000, 10_000) for d in (2000, 60_000)]
-PATIENCE = 20  # CPU seconds
+PATIENCE = 60  # CPU seconds
 too_slow: dict[str, list[tuple[int, int]]] = defaultdict(list)  # sizes, by method; larger ones are not tried
 
 

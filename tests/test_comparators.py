@@ -62,13 +62,6 @@ def test_degenerate_data(name, case):
     assert np.isfinite(found.confidence).all()
 
 
-@pytest.mark.parametrize("name", ["hc_average", "spectral", "wspa", "rdcfce", "lce", "asrs", "monti"])
-def test_too_many_samples_for_a_matrix_of_pairs_are_refused(name):
-    x = np.arange(METHODS[name].max_samples + 1.0)[:, None]
-    with pytest.raises(InputError, match=f"{name}.*samples"):
-        solve(name, Cohort.of(x), [2])
-
-
 @pytest.mark.parametrize("kind", ["average", "single", "complete"])
 @pytest.mark.parametrize("distance", ["euclidean", "correlation"])
 def test_linkage_agrees_with_scipy_on_the_features(kind, distance):

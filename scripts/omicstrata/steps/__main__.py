@@ -11,6 +11,8 @@ from importlib.util import module_from_spec, spec_from_file_location
 # Results must not depend on the number of threads, so the libraries get one and the steps spread their own work.
 for variable in ("OMP", "OPENBLAS", "MKL", "NUMBA", "NUMEXPR"):
     os.environ[f"{variable}_NUM_THREADS"] = "1"
+# Arrow's own allocator reserves 1 GB, which counts against `ulimit -v` and the schedulers that use it.
+os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
 
 package = os.path.dirname(os.path.dirname(os.path.realpath(__file__)))
 spec = spec_from_file_location("omicstrata", os.path.join(package, "__init__.py"))

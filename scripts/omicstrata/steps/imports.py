@@ -36,6 +36,8 @@ def import_step(order: Mapping[str, Any]) -> ModuleType:
         for name in CLINICAL.get(rule, ()) if "clinical" in settings else ():
             import_module(f"omicstrata.{name}")
         _first_use(rule)
+        if rule == "null_test":  # one of its kernels calls LAPACK
+            import_module("scipy.linalg")
         return module
     finally:
         gc.freeze()
