@@ -84,7 +84,7 @@ def consensus(
         confidence = ties[np.arange(n), final] / np.maximum(ties.sum(axis=1), 1e-300)
         return Solution(final, confidence, {"entropy": loss / covered})
 
-    return dict(zip(ks, parallel_map(solve, ks), strict=True))
+    return dict(zip(ks, parallel_map(solve, ks, "Candidates for k"), strict=True))
 
 
 def eigengaps(labels: Ints, ks: Sequence[int], rng: np.random.Generator) -> dict[int, float]:

@@ -51,7 +51,7 @@ def fit(
             },
         )
 
-    found = parallel_map(solve, zip(ks, rng.spawn(len(ks)), strict=True))
+    found = parallel_map(solve, zip(ks, rng.spawn(len(ks)), strict=True), "Candidates for k")
     # At an α of the user's, subtypes that merge are the result, so that the paper's sweep of α can be run.
     least = {k: k if options["alpha"] is None else min(k, 2) for k in ks}
     return {k: one for k, one in zip(ks, found, strict=True) if len(np.unique(one.labels)) >= least[k]}

@@ -46,7 +46,7 @@ def resampled(space: Space, ks: Sequence[int], count: int, ratio: float, rng: np
         labels[:, rows] = space.subset(rows).partitions(ks, child)[0]
         return labels
 
-    return np.stack(parallel_map(cluster, rng.spawn(count)), axis=1)
+    return np.stack(parallel_map(cluster, rng.spawn(count), "Subsamples"), axis=1)
 
 
 def summarize(consensus: Floats, k: int, previous_area: float) -> Solution:

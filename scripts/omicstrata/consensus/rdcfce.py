@@ -42,7 +42,7 @@ def fit(
             for k, labels in zip(ks, starts, strict=True)
         ]
 
-    runs = parallel_map(run, rng.spawn(options["n_partitions"]))
+    runs = parallel_map(run, rng.spawn(options["n_partitions"]), "Maps")
     solutions: dict[int, Solution] = {}
     for k, memberships in zip(ks, zip(*runs, strict=True), strict=True):
         stacked = np.hstack(memberships)

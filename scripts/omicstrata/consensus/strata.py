@@ -63,7 +63,7 @@ def fit(
         found = consensus(labels[used], [k], generator(seed), table["weight"])[k]
         return replace(found, embedding=points, tables={"members": table, "view_weights": views})
 
-    solutions = dict(zip(ks, parallel_map(solve, ks), strict=True))
+    solutions = dict(zip(ks, parallel_map(solve, ks, "Candidates for k"), strict=True))
     if REFIT not in options:
         count = min(round(1.7 * np.sqrt(len(rows))), MAX_NEIGHBOURS, len(rows) // 2)
         graph = rank_graph(nearest_neighbours(distances, count))

@@ -80,7 +80,7 @@ class GramSpace(Space):
             _seed(self.products, draws[i], labels[i])
             return _move(self.products, self._sums(labels[i], sizes[i]), labels[i])
 
-        return labels, np.array(parallel_map(run, range(len(sizes))))
+        return labels, np.array(parallel_map(run, range(len(sizes)), "Runs of k-means"))
 
     def _sums(self, labels: Ints, k: int) -> Floats:
         """Each sample's inner products with each cluster's members, added up, (k, samples)."""
@@ -116,7 +116,7 @@ class PointSpace(Space):
             labels[i, landmarks] = own
             return total + loss
 
-        return labels, np.array(parallel_map(run, range(len(ks))))
+        return labels, np.array(parallel_map(run, range(len(ks)), "Runs of k-means"))
 
     def kmeans(self, k: int, rng: np.random.Generator, starts: int = 1) -> tuple[Ints, float]:
         """The best start, then Lloyd's passes over all samples."""

@@ -8,6 +8,8 @@ from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
 
+from omicstrata.progress import Progress
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -24,10 +26,20 @@ def use_threads(threads: int) -> Iterator[None]:
         _threads.reset(token)
 
 
-def parallel_map(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-    """Results in order. Give each item its own generator (`rng.spawn`). A nested call runs serially."""
+def parallel_map(function: Callable[[Item], Result], items: Iterable[Item], what: str) -> list[Result]:
+    """Results in order. Give each item its own generator (`rng.spawn`). A nested call runs serially.
+
+    `what` names the items in the log, should they take long.
+    """
     items = list(items)
+    progress = Progress(f"{what} done", len(items))
+
+    def counted(item: Item) -> Result:
+        result = function(item)
+        progress.advance()
+        return result
+
     if _threads.get() == 1 or len(items) < 2:
-        return [function(item) for item in items]
+        return [counted(item) for item in items]
     with ThreadPoolExecutor(_threads.get()) as pool:
-        return list(pool.map(function, items))
+        return list(pool.map(counted, items))

@@ -15,6 +15,7 @@ from omicstrata.inputs import files
 from omicstrata.inputs.cells import GAPS, chromosome, decimal_mark, is_gap, is_number, number
 from omicstrata.inputs.grid import MAX_CELLS, Grid, row_ids
 from omicstrata.inputs.layout import Layout
+from omicstrata.progress import Progress
 
 _BLOCK_CHARACTERS = 1 << 18  # with its offsets and values, a block stays in the CPU's cache
 _SWAP_MARKS = bytes.maketrans(b",.", b".,")
@@ -30,9 +31,10 @@ def read_delimited(path: Path, head: files.Head, text: IO[str], layout: Layout) 
     # A bytearray grows by remapping its pages, so the matrix is never in memory twice.
     memory = bytearray()
     texts: list[list[str]] = [[] for _ in parser.text_columns]
-    block = ""
+    block, progress = "", Progress(f"Rows read of {path.name}")
     for block in _blocks("".join(head.lines[layout.first_line - 1 :]), text):
         values, cells = parser.parse(block)
+        progress.advance(len(values))
         memory += np.ascontiguousarray(values).reshape(-1).data
         for column, more in zip(texts, cells, strict=True):
             column += more

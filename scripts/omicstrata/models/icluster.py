@@ -39,7 +39,7 @@ def _fit(
             "set a lower `lasso`"
         )
     drawn = np.sort(rng.permutation(cohort.n_samples)[:MAX_SEARCHED])
-    found = parallel_map(lambda k: _solve(variant, cohort, k, options, stored, drawn), ks)
+    found = parallel_map(lambda k: _solve(variant, cohort, k, options, stored, drawn), ks, "Candidates for k")
     solutions = {k: solution for k, solution in zip(ks, found, strict=True) if solution}
     return _with_gaps(solutions, rng) if solutions else {}
 

@@ -62,7 +62,7 @@ def fit(
             fits = _search(X, k, starts, [gentle], refine=False) if options["lambda1"] is None else []
         return _solution(fits, features, options) if fits else None
 
-    solutions = zip(ks, parallel_map(solve, ks), strict=True)
+    solutions = zip(ks, parallel_map(solve, ks, "Candidates for k"), strict=True)
     return {k: solution for k, solution in solutions if solution}
 
 

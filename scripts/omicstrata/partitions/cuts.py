@@ -50,7 +50,7 @@ def make(cohort: Cohort, ks: Sequence[int], options: Options, rng: np.random.Gen
         table["representation"] = np.full(len(labels), name, object)
         return labels[:, _nearest_landmarks(spaces[name], rows)], table
 
-    labels, tables = zip(*parallel_map(cut_space, spaces), strict=True)
+    labels, tables = zip(*parallel_map(cut_space, spaces, "Representations"), strict=True)
     members = concat(tables)
     members["clarity"] = (members["conductance"] + CLEAN) ** -SHARPNESS
     members["signal"] = np.full(len(members["level"]), signal(x[rows], generator(seed, "signal")))

@@ -114,7 +114,7 @@ def make(cohort: Cohort, ks: Sequence[int], options: Options, rng: np.random.Gen
         for k, runs in zip(ks, np.arange(len(serves)).reshape(len(ks), -1), strict=True)
         for batch in np.array_split(runs, min(len(runs), -(-len(runs) * k // BATCH_CLUSTERS)))
     ]
-    parallel_map(run_batch, zip(batches, rng.spawn(len(batches)), strict=True))
+    parallel_map(run_batch, zip(batches, rng.spawn(len(batches)), strict=True), "Batches of LAC runs")
     partition = np.repeat(np.arange(len(serves)), sizes)
     table = {
         "partition": partition,

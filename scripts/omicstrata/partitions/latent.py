@@ -25,7 +25,9 @@ def make(cohort: Cohort, ks: list[int], options: Options, rng: np.random.Generat
     """
     settings = list(product(ks, _lasso_grid(cohort, options["lasso"])))
     model = JointModel(cohort, max(ks) - 1, rng, balance=options["balance_views"])
-    fits = parallel_map(lambda s: model.fit(s[0] - 1, s[1], options["max_iterations"]), settings)
+    fits = parallel_map(
+        lambda s: model.fit(s[0] - 1, s[1], options["max_iterations"]), settings, "Latent models"
+    )
     selected = [np.nonzero(fit.loadings) for fit in fits]
     positions = np.arange(len(fits), dtype=np.int32)
     tables: dict[str, Table] = {

@@ -21,5 +21,5 @@ def make(cohort: Cohort, ks: Sequence[int], options: Options, rng: np.random.Gen
         space = Space.of(by_feature[features].T, rng)
         return np.concatenate([space.partitions([k], generator(seed, k))[0] for k in ks])
 
-    labels = np.concatenate(parallel_map(partition, rng.spawn(options["n_partitions"])))
+    labels = np.concatenate(parallel_map(partition, rng.spawn(options["n_partitions"]), "Partitions"))
     return Partitions(labels, np.tile(np.array(ks, np.int16), options["n_partitions"]))

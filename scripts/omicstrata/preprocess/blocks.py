@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from omicstrata.core.contract import Floats, Ints
+from omicstrata.progress import Progress
 
 BLOCK_CELLS = 1 << 20
 SAMPLE_CELLS = 1 << 19
@@ -28,7 +29,10 @@ class Chosen:
 
     def spans(self, count: int) -> Iterator[slice]:
         size = max(16, BLOCK_CELLS // len(self.rows))
-        return (slice(start, start + size) for start in range(0, count, size))
+        progress = Progress("Features done in this pass", count)
+        for start in range(0, count, size):
+            yield slice(start, start + size)
+            progress.advance(min(size, count - start))
 
     def blocks(self, columns: Ints) -> Iterator[tuple[slice, Floats]]:
         """Each span of `columns`, and its block."""

@@ -1,6 +1,5 @@
 """The one way a method is run, by the workflow and by the estimators."""
 
-import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -17,8 +16,6 @@ from omicstrata.core.parallel import parallel_map, use_threads
 from omicstrata.core.seeds import generator
 from omicstrata.errors import InputError
 from omicstrata.selection.stability import draw_resamples, with_stability
-
-log = logging.getLogger(__name__)
 
 COMPONENTS = 20  # of the joined views: the space of the indices, for methods without one of their own
 
@@ -197,10 +194,9 @@ def _resampled(
             except InputError:  # too few samples are left for these k
                 continue
             labels |= {k: solution.labels for k, solution in found.items()}
-        log.info("Resample %d of %d done", number + 1, count)
         return labels
 
-    refitted = list(zip(resamples, parallel_map(refit, range(count)), strict=True))
+    refitted = list(zip(resamples, parallel_map(refit, range(count), "Resamples"), strict=True))
     refits = {k: [(rows, labels[k]) for rows, labels in refitted if k in labels] for k in solutions}
     return {k: with_stability(found, k, refits[k]) if refits[k] else found for k, found in solutions.items()}
 

@@ -39,6 +39,7 @@ def null_test(cohort: Cohort, rng: np.random.Generator, *, references: int | Non
     evidence = parallel_map(
         lambda job: _evidence(job[0], job[1], references),
         zip(cohort.views, rng.spawn(len(cohort.views)), strict=True),
+        "Views",
     )
     tested = [values for values in evidence if values is not None]
     # The views' references are independent, which errs on the safe side where the views agree.
