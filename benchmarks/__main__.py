@@ -1,4 +1,4 @@
-"""Print one Markdown table of the benchmarks named on the command line, or of all."""
+"""Print one Markdown table of the benchmarks named on the command line, or of all and then of the stages."""
 
 import os
 import sys
@@ -30,6 +30,8 @@ def main(names: list[str]) -> None:
                 print(line(row), flush=True)
         except Skipped as reason:
             print(f"| {name} | | | | | the rest skipped: {reason} |", flush=True)
+    if not names:
+        import_module("benchmarks.sizes").main(["stages"])
 
 
 if __name__ == "__main__":

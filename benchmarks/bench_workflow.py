@@ -34,17 +34,23 @@ def fresh(settings: dict, *targets: str, cores: int = 1) -> tuple[float, float]:
         return timed(Path(folder), settings, *targets, cores=cores)[0], time.monotonic() - start
 
 
-def against_the_peer() -> Iterator[Row]:
+def peer_seconds() -> float:
     with TemporaryDirectory() as folder:
         np.savetxt(Path(folder, "mrna.txt"), datasets.tcga("LGG", ["mrna"])[0].views[0].values, "%.5g")
         printed = rscript("ConsensusClusterPlus", CONSENSUS_CLUSTER_PLUS, Path(folder, "mrna.txt"), folder)
-    peer = ("ConsensusClusterPlus with its plots, mRNA alone", float(printed.split()[-1]))
-    for task, settings, targets in (
-        ("`snakemake summary`, LGG's four views, `ecc`", config("LGG", methods=["ecc"]), ["summary"]),
-        ("`snakemake`, LGG's four views, defaults, with the report", config("LGG"), []),
-    ):
-        # The first run may have kernels to compile.
-        yield Row(task, min(fresh(settings, *targets)[0] for _ in range(2)), *peer)
+    return float(printed.split()[-1])
+
+
+def against_the_peer() -> Iterator[Row]:
+    tasks = {
+        "`snakemake summary`, LGG's four views, `ecc`": (config("LGG", methods=["ecc"]), "summary"),
+        "`snakemake`, LGG's four views, defaults, with the report": (config("LGG"),),
+    }
+    # All take turns and keep their best time, since the first round may have kernels to compile.
+    rounds = [[peer_seconds(), *(fresh(*run)[0] for run in tasks.values())] for _ in range(3)]
+    peer, *own = np.min(rounds, axis=0)
+    for task, seconds in zip(tasks, own, strict=True):
+        yield Row(task, seconds, "ConsensusClusterPlus with its plots, mRNA alone", peer)
 
 
 def on_two_cores() -> Row:

@@ -7,6 +7,7 @@ rule partition:
         done=job.marker("partition"),
     log:
         job.log("partition"),
+    priority: FIRST
     conda:
         ENV
     threads: job.threads("partition")
@@ -29,6 +30,7 @@ rule cluster:
         done=job.marker("cluster"),
     log:
         job.log("cluster"),
+    priority: FIRST
     conda:
         ENV
     threads: job.threads("cluster")

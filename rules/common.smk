@@ -15,6 +15,7 @@ OUT = str(plan.outdir)
 COHORT = OUT + "/{cohort}"
 ENV = str(ROOT / "envs" / "omicstrata.yaml")
 STEP = job.command
+FIRST = 1  # clustering takes longest, so it starts early and the short jobs fill the gaps at the end
 
 
 wildcard_constraints:

@@ -6,6 +6,7 @@ rule download:
         done=job.marker("download"),
     log:
         job.log("download"),
+    priority: FIRST
     localrule: True
     conda:
         ENV
@@ -28,6 +29,7 @@ rule simulate:
         done=job.marker("simulate"),
     log:
         job.log("simulate"),
+    priority: FIRST
     conda:
         ENV
     threads: job.threads("simulate")
@@ -50,6 +52,7 @@ rule read_view:
         done=job.marker("read_view"),
     log:
         job.log("read_view"),
+    priority: FIRST
     conda:
         ENV
     threads: job.threads("read_view")

@@ -7,6 +7,7 @@ rule select_samples:
         done=job.marker("select_samples"),
     log:
         job.log("select_samples"),
+    priority: FIRST
     conda:
         ENV
     threads: job.threads("select_samples")
@@ -30,6 +31,7 @@ rule preprocess:
         done=job.marker("preprocess"),
     log:
         job.log("preprocess"),
+    priority: FIRST
     conda:
         ENV
     threads: job.threads("preprocess")

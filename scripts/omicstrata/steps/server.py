@@ -18,7 +18,7 @@ REQUEST_BYTES = 1 << 16
 
 def serve(descriptor: int) -> int:
     """Answer on a listening socket until standard input closes, as it does however Snakemake ends."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # an interrupt ends a job through its client
     with socket.socket(fileno=descriptor) as listener:
         while sys.stdin not in select.select([listener, sys.stdin], [], [])[0]:
             with listener.accept()[0] as connection:
