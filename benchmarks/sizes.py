@@ -20,6 +20,7 @@ from omicstrata.catalog import METHODS
 from omicstrata.core.contract import Cohort
 from omicstrata.errors import InputError
 from omicstrata.selection.driver import solve
+from omicstrata.steps.job import KILLED
 from omicstrata.workflow.receipts import Record
 
 SIZES = [(n, d) for n in (100, 1000, 10_000) for d in (2000, 60_000)]
@@ -76,7 +77,8 @@ def jobs(n: int, d: int) -> dict[str, str]:
             if fit.receipt():
                 cells[method] = f"{sum(_logged(record.log) for record in records):.1f}"
             else:
-                cells[method] = "refused" if any(record.error() for record in records) else f"> {PATIENCE}"
+                killed = any(record.error() == KILLED for record in records)
+                cells[method] = f"> {PATIENCE}" if killed else "refused"
     return cells
 
 

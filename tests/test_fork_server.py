@@ -1,5 +1,6 @@
 """Jobs that are forked behave like jobs that start on their own, also when something is killed."""
 
+import json
 import os
 import socket
 import subprocess
@@ -61,8 +62,7 @@ def test_a_killed_job_fails_only_its_cohort(stuck, tmp_path):
     job.kill()
     printed = run.communicate()[1]
     assert run.returncode
-    assert "cluster.monti.done was killed" in printed
-    assert "A is not in the summary" in printed
+    assert "A is not in the summary: the job was killed" in printed
     assert (tmp_path / "results/B/subtypes.tsv").exists()
     assert not running(server)
 
@@ -83,9 +83,12 @@ def test_without_a_server_a_job_is_not_handed_over(monkeypatch):
     assert client.hand_over("job.done", "1") is None
 
 
-def test_a_caller_that_says_nothing_does_not_end_the_server(tmp_path, capfd):
+def test_a_caller_that_says_nothing_does_not_end_the_server(tmp_path):
+    order = {"rule": "absent", "cohort": "A", "name": "", "key": "", "needs": {}}
+    (tmp_path / ".state").mkdir()
+    (tmp_path / ".state/job.order").write_text(json.dumps(order | {"settings": {}, "paths": {}, "hints": {}}))
     with forks.fork_server():
         with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as silent:
             silent.connect("\0" + os.environ[client.ADDRESS])
-        assert client.hand_over(str(tmp_path / ".state/absent.done"), "1") == 1
-    assert "absent.order" in capfd.readouterr().err
+        assert client.hand_over(str(tmp_path / ".state/job.done"), "1") == 1
+    assert "No module named 'omicstrata.steps.absent'" in (tmp_path / ".state/job.error").read_text()

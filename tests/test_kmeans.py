@@ -43,6 +43,16 @@ def test_no_single_move_lowers_the_inertia(seed):
     np.testing.assert_allclose(space.distances(labels), np.square(x[:, None] - means).sum(axis=2), atol=1e-3)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_narrow_points_give_the_partitions_of_their_inner_products(seed):
+    x = np.random.default_rng(seed).normal(100, 1, (200, 3 + seed)).astype(np.float32)
+    spaces = [Space.of(x, None), Space.from_gram(gram(x))]
+    assert [space.points is None for space in spaces] == [False, True]
+    narrow, plain = (space.partitions(range(2, 9), np.random.default_rng(seed)) for space in spaces)
+    np.testing.assert_array_equal(narrow[0], plain[0])
+    np.testing.assert_allclose(narrow[1], plain[1], rtol=1e-5)
+
+
 def test_inertia_is_no_higher_than_scikit_learns():
     rng = np.random.default_rng(0)
     x = rng.normal(size=(120, 300)) + rng.normal(size=(4, 300))[np.arange(120) % 4] * 0.3

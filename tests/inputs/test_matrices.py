@@ -247,3 +247,13 @@ def test_a_saved_matrix_comes_back(tmp_path, monkeypatch, shape, corner, order):
     assert_array_equal(loaded.values, values)
     assert (loaded.samples, loaded.features, loaded.chromosomes) == (*ids, saved.chromosomes)
     assert pd.read_parquet(tmp_path / "view.parquet").columns[0] == corner
+
+
+def test_a_matrix_is_loaded_in_strips_even_if_a_sample_is_named_like_the_corner(tmp_path, monkeypatch):
+    monkeypatch.setattr("omicstrata.inputs.matrix.STRIP_CELLS", 1)
+    values = np.random.default_rng(0).random((37, 50), np.float32)
+    samples = ["feature", *map(str, range(36))]
+    save_matrix(tmp_path / "view.parquet", Matrix(values, samples, [f"g{j}" for j in range(50)]))
+    loaded = load_matrix(tmp_path / "view.parquet")
+    assert_array_equal(loaded.values, values)
+    assert loaded.samples == samples

@@ -59,9 +59,8 @@ def load_matrix(path: Path) -> Matrix:
         for group in range(file.num_row_groups):
             ids = file.reader.read_row_group(group, [0], use_threads=False).column(0).to_pylist()
             block, width = values[len(rows) : len(rows) + len(ids)], max(16, STRIP_CELLS // max(1, len(ids)))
-            for start in range(
-                0, len(columns), width
-            ):  # by position, since an id may equal the corner's name
+            for start in range(0, len(columns), width):
+                # Not by name, since an id may equal the corner's.
                 positions = range(1 + start, 1 + min(start + width, len(columns)))
                 strip = file.reader.read_row_group(group, positions, use_threads=False)
                 block[:, start : start + width] = as_floats(strip)

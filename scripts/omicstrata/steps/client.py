@@ -2,7 +2,6 @@
 
 import os
 import socket
-import sys
 from contextlib import suppress
 
 ADDRESS = "OMICSTRATA_FORK_SERVER"  # the variable that names its socket
@@ -19,5 +18,7 @@ def hand_over(marker: str, threads: str) -> int | None:
             connection.send(os.fsencode(f"{marker}\0{threads}"))
             if status := connection.recv(1):
                 return status[0]
-    print(f"The job of {marker} was killed. If not by you, it may have run out of memory.", file=sys.stderr)
+    from omicstrata.steps.job import report_killed
+
+    report_killed(marker)
     return 1

@@ -15,6 +15,7 @@ from omicstrata.steps.step import Step, log
 from omicstrata.workflow.receipts import Record
 
 QUIET_SECONDS = 20  # a job that runs longer shows its progress on the console too
+KILLED = "the job was killed; if not by you, allow more memory, or use fewer samples or features"
 
 
 def read_order(marker: str) -> tuple[Record, dict[str, Any]]:
@@ -26,7 +27,7 @@ def run(marker: str, threads: str) -> int:
     record, order = read_order(marker)
     key, needs = order.pop("key"), order.pop("needs")
     step = Step(**order, folder=record.folder, threads=int(threads))
-    label = " ".join(filter(None, (step.cohort, step.rule, step.name)))
+    label = _label(order)
     started = time.monotonic()
     try:
         _log_to(record.log, label, always=step.rule == "download")
@@ -36,12 +37,25 @@ def run(marker: str, threads: str) -> int:
     except Exception as error:
         message = _explain(error, record)
         log.debug("Failed: %s", message, exc_info=not isinstance(error, InputError))
-        print(f"Error in {label}: {message}", file=sys.stderr)
-        with suppress(OSError):
-            record.file("error").write_text(message, encoding="utf-8")
+        _report(record, label, message)
         return 1
     log.debug("Done in %.1f s, %.1f s of CPU", time.monotonic() - started, time.process_time())
     return 0
+
+
+def report_killed(marker: str) -> None:
+    record, order = read_order(marker)
+    _report(record, _label(order), KILLED)
+
+
+def _label(order: dict[str, Any]) -> str:
+    return " ".join(filter(None, (order["cohort"], order["rule"], order["name"])))
+
+
+def _report(record: Record, label: str, message: str) -> None:
+    print(f"Error in {label}: {message}", file=sys.stderr)
+    with suppress(OSError):
+        record.file("error").write_text(message, encoding="utf-8")
 
 
 def _explain(error: Exception, record: Record) -> str:

@@ -32,10 +32,8 @@ def serve(descriptor: int) -> int:
 
 def _user(connection: socket.socket) -> int:
     """An abstract socket has no permissions, so the server asks who is calling."""
-    credentials = struct.Struct("iII")
-    return credentials.unpack(connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, credentials.size))[
-        1
-    ]
+    credentials = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, struct.calcsize("iII"))
+    return struct.unpack("iII", credentials)[1]
 
 
 def _fork(listener: socket.socket, connection: socket.socket, marker: str, threads: str) -> None:
