@@ -17,9 +17,8 @@ from omicstrata.errors import InputError
 from omicstrata.tables import Table
 
 FORMAT_VERSION = 1
-GROUP_CELLS = (
-    1 << 25
-)  # 128 MB of floats in a row group: each is copied to be written, and smaller ones are slow
+# 128 MB of floats in a row group: each is copied to be written, and smaller ones are slow.
+GROUP_CELLS = 1 << 25
 METADATA_KEY = b"omicstrata"
 
 

@@ -46,9 +46,9 @@ def fit(
         for view, made, share in zip(cohort.views, partitions, views["weight"], strict=True)
     ]
     points = joint_points(layers, cohort.n_samples, generator(seed, "points"))
-    distances = joint_distances(layers, rows)
+    landmark_points, distances = points[rows], joint_distances(layers, rows)
 
-    own, joint = cut(points[rows], distances, ks, generator(seed, "cuts"))
+    own, joint = cut(landmark_points, distances, ks, generator(seed, "cuts"))
     joint_labels = np.full((len(own), cohort.n_samples), ABSENT, np.int16)
     joint_labels[:, rows] = own
     labels = np.concatenate([*(made.labels for made in partitions), joint_labels])
@@ -69,7 +69,7 @@ def fit(
         graph = rank_graph(nearest_neighbours(distances, count))
         spectrum = sparse_spectrum(graph, max(ks) + 1, generator(seed, "spectrum"))[0]
         for k, found in solutions.items():
-            scores = support(graph, spectrum, points[rows], found.labels[rows], k)
+            scores = support(graph, spectrum, landmark_points, found.labels[rows], k)
             solutions[k] = replace(found, scores={**found.scores, **scores})
     return solutions
 

@@ -49,9 +49,8 @@ def logrank_metrics(survival: Survival, groups: Any, rng: np.random.Generator) -
 
 
 def chi2_p(survival: Survival, groups: Any) -> float:
-    from lifelines.statistics import (
-        multivariate_logrank_test,
-    )  # 1.5 s, which a cohort without survival is spared
+    # It takes 1.5 s, which a cohort without a clinical table is spared.
+    from lifelines.statistics import multivariate_logrank_test
 
     return float(multivariate_logrank_test(survival.time, groups, survival.event).p_value)
 

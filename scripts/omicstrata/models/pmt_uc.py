@@ -97,7 +97,8 @@ def _search(X: Floats, k: int, starts: list[Ints], grid: list[Model], *, refine:
             refits[anchor] = refits[anchor] or best
             # One count for the whole grid, or AWE would reward the penalties that make the clusters alike.
             valid = [fit for fit in refits.values() if fit]
-            return [replace(fit, variance_sets=max(own.variance_sets for own in valid)) for fit in valid]
+            most = max(fit.variance_sets for fit in valid)
+            return [replace(fit, variance_sets=most) for fit in valid]
     return []
 
 

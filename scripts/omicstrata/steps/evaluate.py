@@ -125,7 +125,7 @@ def _adjust(found: Found, outcomes: Outcomes) -> None:
     """What the subtypes add to the covariates."""
     covariates, strata = ([v[found.rows] for v in some] for some in (outcomes.covariates, outcomes.strata))
     for suffix, survival in _endpoints(found, outcomes) if covariates or strata else ():
-        from omicstrata.evaluate.cox import cox_model  # a cohort without survival is spared lifelines
+        from omicstrata.evaluate.cox import cox_model  # only a clinical table brings in lifelines
 
         model = cox_model(survival, found.subtypes, covariates, strata)
         if not model.status:

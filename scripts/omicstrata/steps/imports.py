@@ -12,7 +12,7 @@ from omicstrata.catalog.entries import load
 
 # What steps import only if there is a clinical table, which spares the others lifelines and scipy.stats.
 CLINICAL = {"evaluate": ["evaluate.cox"], "findings": ["steps.findings.survival", "evaluate.associations"]}
-COMPILED = ("partition", "cluster", "null_test", "evaluate", "experiment")
+COMPILED = ("partition", "cluster", "null_test", "experiment")  # evaluation calls a kernel only for survival
 
 
 class _Hidden:
@@ -33,9 +33,10 @@ def import_step(order: Mapping[str, Any]) -> ModuleType:
             load(settings["request"]["make"])
         if rule == "cluster":
             load(METHODS[settings["method"]].fit)
-        for name in CLINICAL.get(rule, ()) if "clinical" in settings else ():
+        clinical = CLINICAL.get(rule, []) if "clinical" in settings else []
+        for name in clinical:
             import_module(f"omicstrata.{name}")
-        _first_use(rule)
+        _first_use(kernels=rule in COMPILED or bool(clinical))
         if rule == "null_test":  # one of its kernels calls LAPACK
             import_module("scipy.linalg")
         return module
@@ -44,12 +45,12 @@ def import_step(order: Mapping[str, Any]) -> ModuleType:
         gc.enable()
 
 
-def _first_use(rule: str) -> None:
+def _first_use(*, kernels: bool) -> None:
     sys.meta_path.insert(0, _Hidden)
     try:
         if "pyarrow" in sys.modules:
             sys.modules["pyarrow"].array([0])
-        if rule in COMPILED:
+        if kernels:
             load("core.jit:warm_up")()
     finally:
         sys.meta_path.remove(_Hidden)

@@ -18,7 +18,7 @@ def run(step: Step) -> None:
     gene_sets = read_gene_sets(path) if path else None
     _patients(step, reported, outcomes)
     if outcomes.survivals:
-        from omicstrata.steps.findings import survival  # a cohort without it is spared lifelines
+        from omicstrata.steps.findings import survival  # only a clinical table brings in lifelines
 
         survival.run(step, reported, outcomes)
     notes = outcomes.notes + features.run(step, reported, gene_sets)
